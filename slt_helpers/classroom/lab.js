@@ -5,6 +5,8 @@
 // which is the kernel in a notebook, and a folder of files in the book.
 
 const REACH = 6; // stops fetched each way on the control that moved last
+const REST_MS = 300; // when the hand has rested this long, the farther stops are fetched too,
+const FAR_MS = 4000; // for this long at most, since a lab's pictures may be slow to draw
 const KEPT = 120; // pictures held while the lab is on screen
 const KEPT_OFF_SCREEN = 16;
 const STAGGER_MS = 90; // after this long without an answer, a second request may go
@@ -106,15 +108,21 @@ class Pictures {
   }
 }
 
-/** The setting, and then its neighbours, in the order in which a hand is likely to reach them. */
-function surroundings(controls, setting, last, direction) {
-  const step = (which, by) => setting.map((stop, i) => (i === which ? stop + by : stop));
-  const each = (which, by) => [step(which, by * direction), step(which, -by * direction)];
-  const others = controls.flatMap((_, which) => (which === last ? [] : each(which, 1)));
-  const further = Array.from({ length: REACH - 2 }, (_, i) => each(last, i + 3)).flat();
-  const all = [setting, ...each(last, 1), ...each(last, 2), ...others, ...further];
-  const exists = (near) => near.every((stop, i) => stop >= 0 && stop < controls[i].stops.length);
-  return controls.length ? all.filter(exists) : [setting];
+/** The setting, and then those one move away, in the order in which a hand may reach them. */
+function surroundings(controls, setting, last, direction, far) {
+  const found = [{ near: setting, rank: 0 }];
+  controls.forEach(({ stops }, which) => {
+    for (let by = -KEPT; by <= KEPT; by++) {
+      const [stop, steps] = [setting[which] + by, Math.abs(by)];
+      if (!by || stop < 0 || stop >= stops.length) continue;
+      // The control that moved last comes first, and on it the way that the hand was going.
+      const turn = which === last ? steps : steps === 1 ? 2.5 : KEPT + steps;
+      const rank = turn + (by * direction < 0 ? 0.1 : 0);
+      if (far || turn <= REACH) found.push({ near: setting.with(which, stop), rank });
+    }
+  });
+  found.sort((a, b) => a.rank - b.rank);
+  return found.slice(0, KEPT).map(({ near }) => near);
 }
 
 /** One control's elements, and `show(stop)`. It calls `move(stop)`, and a slider also `play()`. */
@@ -178,10 +186,12 @@ function keepKeys(event) {
 /**
  * Build a lab inside `parent`. `lab` is what Python's Lab.describe() returns. Of the options,
  * `still` is a Blob or URL of the picture at lab.start, `scales` lists the sizes that the source
- * has, `silence` is said when it does not answer, and `moved(setting)` hears of each move.
+ * has, `silence` is said when it does not answer, and `moved(setting)` hears of each move. A
+ * `thrifty` lab fetches no far stops until the reader has moved it.
  */
 export function mount(parent, lab, source, options = {}) {
-  const { still, scales = [1], silence = "The picture has not arrived.", moved } = options;
+  const { still, scales = [1], silence = "The picture has not arrived." } = options;
+  const { moved, thrifty = false } = options;
   let setting = lab.start;
   let last = Math.max(
     0,
@@ -189,7 +199,8 @@ export function mount(parent, lab, source, options = {}) {
   );
   let [direction, scale, onScreen, playing, closed] = [1, scales[0], false, null, false];
   let shown = null; // the setting whose picture is in the frame
-  let silent, beat; // timers
+  let farUntil = 0;
+  let silent, beat, rest; // timers
 
   const controls = lab.controls.map((control, which) =>
     makeControl(
@@ -248,9 +259,18 @@ export function mount(parent, lab, source, options = {}) {
       say("waiting", "Waiting for the picture…");
       silent = setTimeout(() => say("silent", silence), PATIENCE_MS);
     }
-    const near = surroundings(lab.controls, setting, last, direction);
+    const near = surroundings(lab.controls, setting, last, direction, performance.now() < farUntil);
     pictures.wish(onScreen ? near : late ? [setting] : [], scale, late);
     pictures.trim(onScreen ? KEPT : KEPT_OFF_SCREEN);
+  }
+
+  function reachFarAfterRest() {
+    farUntil = 0;
+    clearTimeout(rest);
+    rest = setTimeout(() => {
+      farUntil = performance.now() + FAR_MS;
+      update();
+    }, REST_MS);
   }
 
   function showControls() {
@@ -263,13 +283,14 @@ export function mount(parent, lab, source, options = {}) {
     clearTimeout(silent);
     delete root.dataset.state;
     pictures.moved();
+    reachFarAfterRest();
     showControls();
     update();
   }
 
   function move(which, stop) {
     [last, direction] = [which, stop < setting[which] ? -1 : 1];
-    set(setting.map((old, i) => (i === which ? stop : old)));
+    set(setting.with(which, stop));
     moved?.(setting);
   }
 
@@ -304,6 +325,7 @@ export function mount(parent, lab, source, options = {}) {
   const sight = new IntersectionObserver((changes) => {
     onScreen = changes.at(-1).isIntersecting;
     if (!onScreen) pause();
+    else if (!thrifty) reachFarAfterRest();
     measure();
   });
   showControls();

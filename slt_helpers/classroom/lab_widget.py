@@ -1,10 +1,13 @@
 """The kernel's half of a lab: it answers lab.js, which asks for one picture at a time."""
 
 import base64
+import gc
 import html
 import io
 import time
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -54,6 +57,18 @@ class Cells:
 CELLS = Cells()
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Figures that outlive a few collections bring on a full one, which freezes a lab for long."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class LabWidget(anywidget.AnyWidget):
     """A lab's description and first picture, the setting that it rests at, and its answers."""
 
@@ -78,6 +93,7 @@ class LabWidget(anywidget.AnyWidget):
         understudy = f'{UNDERSTUDY}<img class="slt-understudy" style="display: none" {copy}>'
         display({"text/html": understudy, "text/plain": ""}, metadata={"live": True}, raw=True)
 
+    @_collector_paused()
     def _answer(self, _widget: object, request: dict[str, Any], _buffers: object) -> None:
         reply, webp = {"id": request["id"]}, io.BytesIO()
         if request["ahead"] and CELLS.are_running():
@@ -91,4 +107,5 @@ class LabWidget(anywidget.AnyWidget):
             self.send(reply | {"failure": f"The lab failed at this setting. {cause}"})
         else:
             self.send(reply, [webp.getvalue()])
-            self._source.painter.prepare(request["scale"])
+            if request["ahead"]:  # this holds up the reply, so not while the reader waits
+                self._source.painter.prepare(request["scale"])

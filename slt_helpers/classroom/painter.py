@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from slt_helpers.classroom import style
-from slt_helpers.classroom.tick_memory import TickMemory
+from slt_helpers.classroom.stamps import Stamps
 
 # Fixed margins, in inches, keep the panels still while a slider moves.
 LEFT, RIGHT, TOP, BOTTOM, BETWEEN = 1.0, 0.3, 0.4, 0.68, 1.1
@@ -23,12 +23,13 @@ class Painter:
     def __init__(self, panels: int, height: float) -> None:
         self.panels, self.height = panels, height
         self._canvas = FigureCanvasAgg()  # which remembers the layout of the text it has drawn
-        self._ticks = TickMemory()
+        self._stamps = Stamps()
         self._blank: dict[float, tuple[Figure, list[Axes]]] = {}
 
     def prepare(self, scale: float) -> None:
         """Make the next picture's empty figure now, while nobody is waiting for it."""
         self._blank = {scale: self._new_figure(scale)}
+        self._canvas.figure = self._blank[scale][0]  # which lets go of the last one
 
     def compose(self, draw: Drawing, scale: float = 1) -> tuple[Figure, list[Axes]]:
         """The finished figure and its panels, not yet turned into pixels."""
@@ -49,7 +50,7 @@ class Painter:
     def paint(self, draw: Drawing, scale: float = 1) -> Image.Image:
         """The picture, with `scale` times the usual number of dots along each side."""
         with style.DRAWING:
-            self._ticks.assist(*self.compose(draw, scale))
+            self._stamps.assist(*self.compose(draw, scale))
             self._canvas.draw()
             size = self._canvas.get_width_height()
             return Image.frombuffer("RGBA", size, self._canvas.buffer_rgba()).convert("RGB")

@@ -4,6 +4,7 @@ Arguments choose notebooks by the start of their path, such as `02` or `further/
 every chapter. Each lab takes about fifteen seconds.
 """
 
+import random
 import sys
 import tempfile
 import time
@@ -13,6 +14,7 @@ from statistics import median
 import playwright.sync_api as playwright
 import psutil
 from jupyterlab_driver import (
+    USER_SETTINGS,
     chromium_page,
     close_kernel,
     command,
@@ -24,6 +26,9 @@ from slow_link import slow_link
 
 ROUND_TRIPS = 0, 150  # milliseconds
 PRESSES, PACE, LOOK = 8, 250, 1000  # a reader looks for a second, then presses four times a second
+GLANCE = 150  # before a sudden jump, which finds the kernel busy with the nearest pictures
+FRAME = 1000 / 60
+MEASURES = "press", "jump", "sudden", "drag", "lag"
 
 BASELINE = """
 import matplotlib.pyplot as plt
@@ -65,6 +70,7 @@ WAITED = "log.pictures.at(-1) > log.acted && log.pictures.at(-1) - log.acted"
 
 def timed(page, act, pause):
     """[Milliseconds to the new picture], or [] if there is none, as when two stops look alike."""
+    time.sleep(random.uniform(0, FRAME) / 1000)  # a hand does not keep step with the screen
     started = time.monotonic()
     act()
     try:
@@ -81,26 +87,33 @@ def measure(page, lab):
     handle = lab.locator("input[type=range], .noUi-handle").first
     now, end = handle.evaluate("x => [+(x.value ?? x.ariaValueNow), +(x.max ?? x.ariaValueMax)]")
     lab.evaluate("lab => lab.scrollIntoView({block: 'center'})")
-    handle.focus()
     lab.evaluate(WATCH)
-    page.wait_for_timeout(LOOK)
-
-    key, sign = ("ArrowRight", 1) if now < end / 2 else ("ArrowLeft", -1)
-    visited = [now + sign * k for k in range(min(PRESSES, max(now, end - now)) + 1)]
-    presses = [x for _ in visited[1:] for x in timed(page, lambda: page.keyboard.press(key), PACE)]
-
-    box = track.bounding_box()
+    page.wait_for_timeout(GLANCE)
+    box, visited = track.bounding_box(), [now]
 
     def point(share):
         return box["x"] + 8 + share * (box["width"] - 16), box["y"] + box["height"] / 2
 
-    jumps = []
-    for _ in range(3):  # to the farthest stop, if that is beyond the six that are fetched ahead
+    def jump(pause):
+        """Click the stop that is farthest from any visited, if it is more than six away."""
         distance, stop = max((min(abs(k - x) for x in visited), k) for k in range(end + 1))
-        if distance > 6:
-            page.wait_for_timeout(LOOK)
-            jumps += timed(page, lambda k=stop: page.mouse.click(*point(k / end)), 0)
-            visited.append(stop)
+        if distance <= 6:
+            return []
+        visited.append(stop)
+        page.wait_for_timeout(pause)
+        return timed(page, lambda: page.mouse.click(*point(stop / end)), 0)
+
+    sudden = jump(0)
+
+    handle.focus()
+    page.wait_for_timeout(LOOK)
+    key, sign = ("ArrowRight", 1) if visited[-1] < end / 2 else ("ArrowLeft", -1)
+    presses = []
+    while len(presses) < PRESSES and (stop := visited[-1] + sign) in {*range(end + 1)} - {*visited}:
+        visited.append(stop)
+        presses += timed(page, lambda: page.keyboard.press(key), PACE)
+
+    jumps = [x for _ in range(3) for x in jump(LOOK)]
 
     # From the last stop visited to the far end, in one second.
     start = visited[-1] / end
@@ -115,7 +128,7 @@ def measure(page, lab):
     shown = page.evaluate("log.pictures.length")
     page.wait_for_timeout(LOOK)
     lag = page.evaluate("Math.max(0, (log.pictures.at(-1) ?? 0) - log.acted)")
-    return {"press": presses, "jump": jumps, "drag": [shown], "lag": [lag]}
+    return {"press": presses, "jump": jumps, "sudden": sudden, "drag": [shown], "lag": [lag]}
 
 
 def run(page, server, name):
@@ -144,12 +157,16 @@ def medians(labs, what):
 
 
 def row(name, labs):
-    columns = (medians(labs, what) for what in ("press", "jump", "drag", "lag"))
+    columns = (medians(labs, what) for what in MEASURES)
     cells = [f"{median(x):.0f} ({min(x):.0f} to {max(x):.0f})" if x else "–" for x in columns]
     return f"| {name} | {' | '.join(cells)} |"
 
 
-with tempfile.TemporaryDirectory() as home, course_server(Path(home)) as server:
+# The notebook keeps JupyterLab's own settings, as a reader's does.
+SETTINGS = {plugin: values for plugin, values in USER_SETTINGS.items() if "notebook" not in plugin}
+
+random.seed(0)
+with tempfile.TemporaryDirectory() as home, course_server(Path(home), settings=SETTINGS) as server:
     folder = Path(home, "course/notebooks")
     names = sorted(
         x.relative_to(folder).with_suffix("").as_posix() for x in folder.rglob("*.ipynb")
@@ -158,12 +175,17 @@ with tempfile.TemporaryDirectory() as home, course_server(Path(home)) as server:
     write_notebook(Path(home), "baseline", BASELINE)
     for round_trip in ROUND_TRIPS:
         print(f"\nWith {round_trip} ms added. The median lab, and the range over labs.\n")
-        print("| Notebook | Key press, ms | Far jump, ms | Pictures in a 1 s drag ", end="")
-        print("| Wait after it, ms | Kernel growth, MB |\n|---|---|---|---|---|---|")
+        print("| Notebook | Key press, ms | Far jump, ms | Sudden jump, ms ", end="")
+        print("| Pictures in a 1 s drag | Wait after it, ms | Kernel growth, MB |")
+        print("|---" * 7 + "|")
         with slow_link(server["port"], round_trip / 1000) as port, chromium_page() as page:
             reached = server | {"port": port} if round_trip else server
-            baseline = run(page, reached, "baseline")
-            labs = [lab for name in names for lab in run(page, reached, name)]
+            baseline, labs = [], []
+            for place, name in enumerate(names):
+                if place % 3 == 0:  # several times, as the machine's speed drifts
+                    baseline += run(page, reached, "baseline")
+                labs += run(page, reached, name)
+        print(row("all baselines", baseline), "|")
         print(row(f"all {len(labs)} labs", labs), "|")
         ratio = median(medians(baseline, "press")) / median(medians(labs, "press"))
         presses = sorted(x for lab in labs for x in lab["press"])

@@ -1,5 +1,7 @@
 """One small lab, put through what a reader may do to it."""
 
+from ast import literal_eval
+
 import psutil
 import pytest
 from jupyterlab_driver import (
@@ -103,14 +105,20 @@ def test_keys_and_mouse_work_every_control_and_stay_out_of_the_notebook(page, la
     expect(lab.get_by_role("button")).to_have_attribute("aria-pressed", "false")
 
 
-def test_a_lab_fetches_its_neighbours_and_then_leaves_the_kernel_alone(page, lab):
-    near = "{(x, 'flat', False) for x in range(14, 27)} | {(20, '<i>arch</i>', False)}"
-    wait_for(page, f"{{x[1:] for x in painted}} == {near} | {{(20, 'flat', True)}}")
+def test_a_lab_fetches_what_is_one_move_away_and_then_leaves_the_kernel_alone(page, lab):
+    others = "{(20, '<i>arch</i>', False), (20, 'bowl', False), (20, 'flat', True)}"
+    one_move = f"{{(x, 'flat', False) for x in range(41)}} | {others}"
+    page.wait_for_timeout(5000)
+    order = literal_eval(evaluate(page, "[x for _, x, *_ in painted]"))
+    distances = [abs(x - 20) for x in order if x != 20]
+    assert distances == sorted(distances) and distances[-1] > 6  # the nearest first
+    assert evaluate(page, f"{{x[1:] for x in painted}} <= {one_move}") == "True"
+    assert len(order) <= 45  # the first may be drawn twice
     page.wait_for_timeout(1500)
-    assert int(evaluate(page, "len(painted)")) <= 16  # the first may be drawn twice
+    assert int(evaluate(page, "len(painted)")) == len(order)
 
     # While a cell runs, only the picture that the reader is looking for is drawn.
-    cell = "began = time.monotonic(); demo.controls['x'].value = 35; time.sleep(2)"
+    cell = "began = time.monotonic(); demo.widget.setting = [35, 1, 0]; time.sleep(2)"
     during = "{x for when, x, *_ in painted if when > began} <= {35}"
     assert evaluate(page, "alone", f"{cell}; alone = {during}") == "True"
 
@@ -118,10 +126,21 @@ def test_a_lab_fetches_its_neighbours_and_then_leaves_the_kernel_alone(page, lab
     page.locator(".jp-OutputArea-output").last.evaluate("x => x.scrollIntoView({block: 'end'})")
     expect(lab).not_to_be_in_viewport()
     page.wait_for_timeout(500)
-    evaluate(page, "0", "demo.controls['x'].value = 5")
-    assert settled(lab) == [5, 0, 0]
+    evaluate(page, "0", "painted.clear(); demo.widget.setting = [5, 2, 1]")
+    expect(lab).to_have_attribute("data-shown", "5,2,1")
     page.wait_for_timeout(1500)
-    assert evaluate(page, "[x for _, x, *_ in painted if x < 12]") == "[5]"
+    assert evaluate(page, "[x for _, x, *_ in painted]") == "[5]"
+
+
+def test_a_slow_lab_does_not_keep_the_kernel_busy_with_far_stops(page, server, home):
+    write_notebook(home, "slow", LAB.replace("    ax.grid(grid)", "    time.sleep(0.3)"))
+    open_notebook(page, server, "slow")
+    command(page, "notebook:run-all-cells")
+    settled(page.locator(".slt-lab"))
+    wait_for(page, "len(painted) >= 15")
+    page.wait_for_timeout(3000)
+    assert evaluate(page, "all(14 <= x <= 26 for _, x, *_ in painted)") == "True"
+    close_kernel(page)
 
 
 @pytest.mark.parametrize("mishap", ["restarted", "killed", "shut down"])

@@ -3,7 +3,7 @@ import warnings
 import numpy as np
 import pytest
 from matplotlib import font_manager, ticker
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.colors import to_hex
 from matplotlib.transforms import ScaledTranslation
 
@@ -67,6 +67,24 @@ CHANGES = {
     "margins": lambda ax: ax.figure.subplots_adjust(left=0.2),
     "tight": lambda ax: ax.figure.tight_layout(),
     "cleared": lambda ax: ax.clear(),
+    "white grid": lambda ax: ax.grid(color="white"),
+    "white grid on a band": lambda ax: (ax.grid(color="white"), ax.axvspan(1.2, 1.7, zorder=0)),
+    "clear page": lambda ax: ax.figure.set_facecolor("none"),
+    "note on the label": lambda ax: ax.annotate("n", (1, 0), xycoords=ax.set_ylabel("y")),
+    "note on the legend": lambda ax: ax.text(0.5, 0.05, "n", transform=ax.figure.transFigure),
+    "red entry": lambda ax: ax.lines[0].set_color("red"),
+    "thick entry": lambda ax: ax.lines[0].set_linewidth(6),
+    "dashed entry": lambda ax: ax.lines[0].set_dashes([3, 1]),
+    "marked entry": lambda ax: ax.lines[0].set(marker="o", markerfacecolor="none"),
+    "faint entry": lambda ax: ax.lines[0].set_alpha(0.4),
+    "small points": lambda ax: ax.scatter([1.5], [1.2], s=9, label="points"),
+    "large points": lambda ax: ax.scatter([1.5], [1.2], s=90, label="points"),
+    "band": lambda ax: ax.fill_between([1, 2], [1, 2], label="band"),
+    "hatched band": lambda ax: ax.fill_between([1, 2], [1, 2], label="band", hatch="//"),
+    "error bars": lambda ax: ax.errorbar([1.5], [1.5], 0.1, label="errors"),
+    "capped bars": lambda ax: ax.errorbar([1.5], [1.5], 0.1, label="errors", capsize=5),
+    "own legend": lambda ax: ax.figure.legend(loc="center"),
+    "hidden axis": lambda ax: ax.xaxis.set_visible(False),
 }
 
 
@@ -87,9 +105,18 @@ def test_a_picture_is_what_matplotlib_draws_on_a_fresh_figure(panels, scale):
         fresh = FigureCanvasAgg(Painter(panels, 2.5).compose(drawing(change), scale)[0])
         fresh.draw()
         painter.paint(drawing(CHANGES["nothing"]), scale)
-        for _ in range(2):
+        for _ in range(3):  # drawn, made into stamps, and stamped
             painted = painter.paint(drawing(change), scale)
             assert np.array_equal(painted, np.asarray(fresh.buffer_rgba())[..., :3]), name
+
+
+def test_what_has_not_changed_is_not_drawn_again(monkeypatch):
+    painter, written = Painter(2, 2.5), []
+    for title in "one", "two":
+        painter.paint(drawing(lambda ax, title=title: ax.set_title(title)))
+    monkeypatch.setattr(RendererAgg, "draw_text", lambda *call, **_: written.append(call[4]))
+    painter.paint(drawing(lambda ax: ax.set_title("three")))
+    assert written == ["three"]
 
 
 def test_margins_are_fixed_in_inches_unless_the_drawing_sets_its_own():

@@ -24,7 +24,7 @@ for (const place of document.querySelectorAll("[data-lab]")) {
   const still = place.querySelector("img");
   const source = (setting) => new URL(`${["at", ...setting].join("-")}.webp`, still.src).href;
   still.remove();
-  mountLab(place, JSON.parse(place.dataset.lab), source, { still: still.src });
+  mountLab(place, JSON.parse(place.dataset.lab), source, { still: still.src, thrifty: true });
 }
 document.querySelectorAll(".slt-frame, .cell_output > img").forEach(offerToEnlarge);
 
