@@ -1,7 +1,7 @@
 // Lints the browser code, with no package but ESLint itself. The command is in .ci/run.
 const browser = `Blob DOMParser IntersectionObserver ResizeObserver URL addEventListener
-  clearInterval clearTimeout
-  devicePixelRatio document fetch location performance setInterval setTimeout window`;
+  clearInterval clearTimeout devicePixelRatio document fetch location matchMedia performance
+  queueMicrotask setInterval setTimeout window`;
 const rules = `array-callback-return eqeqeq no-const-assign no-dupe-class-members no-dupe-keys no-eval
   no-fallthrough no-implied-eval no-loss-of-precision no-redeclare no-self-assign no-self-compare
   no-shadow no-undef no-unreachable no-unsafe-optional-chaining no-unused-expressions no-unused-vars

@@ -12,7 +12,14 @@ project = html_title = "Statistical Learning Theory on Trial"
 author = "the slt-helpers contributors"
 copyright = "2027, MIT licence"
 
-extensions = ["myst_nb", "book_pages", "book_links", "book_reference", "book_scripts"]
+extensions = [
+    "myst_nb",
+    "book_pages",
+    "book_links",
+    "book_reference",
+    "book_scripts",
+    "book_search",
+]
 root_doc = "docs/index"
 include_patterns = [
     "docs/*.md",
@@ -44,7 +51,7 @@ html_theme_options = {
     "home_page_in_toc": True,
 }
 html_context = {"default_mode": "light"}  # the pictures are drawn on white
-html_copy_source = False
+html_copy_source = html_use_index = False
 html_extra_path = ["book/index.html"]
 html_static_path = ["book/static"]
 html_css_files = ["book.css"]

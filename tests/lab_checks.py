@@ -13,6 +13,7 @@ from matplotlib.spines import Spine
 from PIL import Image
 
 from slt_helpers import palette
+from slt_helpers.classroom import style
 from slt_helpers.classroom.painter import Painter
 from slt_helpers.classroom.plots import small_png
 
@@ -121,10 +122,10 @@ def faults(figure):
             yield "two titles overlap", repr(text)
 
 
-def lab_faults(lab):
-    """One line for each thing that is wrong at some stop or corner."""
+def lab_faults(lab, settings=None):
+    """One line for each thing that is wrong at these settings, or else at some stop or corner."""
     found = {}
-    for setting in dict.fromkeys([*sweeps(lab), *corners(lab)]):
+    for setting in settings or dict.fromkeys([*sweeps(lab), *corners(lab)]):
         values = lab.values(setting)
         at = ", ".join(f"{n}={lab.stops[n][k][0]}" for n, k in zip(values, setting, strict=True))
         with warnings.catch_warnings():
@@ -147,6 +148,11 @@ class LabChecks:
 
     def test_labs_keep_their_subject_and_title_in_view_at_every_stop(self, run):
         found = [line for lab in run.all_labs for line in lab_faults(lab)]
+        assert not found, "\n".join(found)
+
+    def test_labs_fit_a_phone_at_every_extreme(self, run, monkeypatch):
+        monkeypatch.setattr(style, "upright", True)
+        found = [line for lab in run.all_labs for line in lab_faults(lab, corners(lab))]
         assert not found, "\n".join(found)
 
     def test_labs_work_at_every_extreme(self, run):

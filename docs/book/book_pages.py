@@ -3,15 +3,18 @@
 import html
 import json
 import re
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import book_painting
 import nbformat
+from book_painting import file_name, is_picture
 from docutils import nodes
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_output
+from PIL import Image
 from sphinx.application import Sphinx
 from sphinx.util.display import progress_message
 
@@ -19,6 +22,7 @@ from slt_helpers.classroom.exercise import Exercise
 from slt_helpers.cli import links, package_check
 
 GALLERY = "_labs"
+PHONE = "(max-width: 600px)"  # where pictures are upright
 CHECK = re.compile(r"(?m)^exercises\.(\w+)\.check\(\w+\).*")
 
 _folders: dict[Path, Path] = {}  # each notebook's pictures
@@ -60,20 +64,34 @@ def rewrite(app: Sphinx, name: str, source: list[str]) -> None:
     notebook.cells = cells
     source[0] = nbformat.writes(notebook)
 
-    outputs = [output for cell in cells for output in cell.get("outputs", [])]
-    alts = [output.metadata["image/png"]["alt"] for output in outputs if is_picture(output)]
-    app.env.current_document["alts"] = alts
+    app.env.current_document["stills"] = [
+        still
+        for cell in cells
+        for still in stills_of(cell, folder / cell.id, f"{pictures}/{cell.id}")
+    ]
 
 
-def is_picture(output: NotebookNode) -> bool:
-    return "image/png" in output.get("data", {})
+def stills_of(cell: NotebookNode, folder: Path, address: str) -> Iterator[tuple[str, str]]:
+    """For each picture that a cell stores: its alternative text, and HTML for its upright twin."""
+    for place, output in enumerate(filter(is_picture, cell.get("outputs", []))):
+        twin = folder / f"still-{place}.png"
+        with Image.open(twin) as picture:
+            source = upright_source(f"{address}/{twin.name}", *picture.size)
+        yield output.metadata["image/png"]["alt"], source
+
+
+def upright_source(address: str, width: int, height: int) -> str:
+    return f'<source media="{PHONE}" srcset="{address}" width="{width}" height="{height}">'
 
 
 def lab_html(lab: dict[str, Any], folder: str) -> str:
     """A still picture, which book.js brings to life."""
-    still = f"{folder}/{book_painting.file_name(lab['start'])}"
-    size = f'width="{lab["width"]}" height="{lab["height"]}"'
-    picture = f'<img src="{still}" {size} alt="{html.escape(lab["alt"])}">'
+    wide, upright = (f"{folder}/{file_name(shape, lab['start'])}" for shape in ("wide", "upright"))
+    size = 'width="{width}" height="{height}"'.format(**lab["sizes"]["wide"])
+    source = upright_source(upright, **lab["sizes"]["upright"])
+    picture = (
+        f'<picture>{source}<img src="{wide}" {size} alt="{html.escape(lab["alt"])}"></picture>'
+    )
     return f'<div data-lab="{html.escape(json.dumps(lab))}">{picture}</div>'
 
 
@@ -100,14 +118,18 @@ def paragraph(text: str) -> str:
     return "<p>{}</p>".format(re.sub(r"`([^`]+)`", r"<code>\1</code>", escaped))
 
 
-def describe_pictures(app: Sphinx, doctree: nodes.document) -> None:
-    """Give each picture the alternative text that its notebook stores. myst-nb drops it."""
-    if (alts := app.env.current_document.get("alts")) is not None:
-        for image, alt in zip(doctree.findall(nodes.image), alts, strict=True):
+def complete_pictures(app: Sphinx, doctree: nodes.document) -> None:
+    """Give each picture its upright twin, and its alternative text, which myst-nb drops."""
+    if (stills := app.env.current_document.get("stills")) is not None:
+        for image, (alt, source) in zip(list(doctree.findall(nodes.image)), stills, strict=True):
             image["alt"] = alt
+            before, after = (
+                nodes.raw("", x, format="html") for x in (f"<picture>{source}", "</picture>")
+            )
+            image.parent.replace(image, [before, image, after])
 
 
 def setup(app: Sphinx) -> None:
     app.connect("builder-inited", paint_labs)
     app.connect("source-read", rewrite)
-    app.connect("doctree-read", describe_pictures)
+    app.connect("doctree-read", complete_pictures)

@@ -1,9 +1,11 @@
 """Paint the labs of each notebook, in a process of its own, unless they are painted already.
 
-A notebook's folder is named by a hash of all that its pictures depend on. It holds a folder of
-pictures for each lab, and labs.json, which is written last and maps a cell's id to its lab.
+A notebook's folder is named by a hash of all that its pictures depend on. It holds a folder for
+each cell that draws, and labs.json, which is written last and maps a cell's id to its lab. A lab is
+painted twice: wide, and upright for a phone. The notebook itself stores the wide still figures.
 """
 
+import base64
 import hashlib
 import itertools
 import json
@@ -19,30 +21,39 @@ from pathlib import Path
 from typing import Any
 
 import book_thinning
+import matplotlib
 import nbformat
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+from nbformat import NotebookNode
 from traitlets.config import Config
 
 import slt_helpers
+from slt_helpers.classroom import plots, style
 from slt_helpers.classroom.labs import Lab
 from slt_helpers.cli import package_check
 from slt_helpers.course_files import COURSE, write_whole
 
 INDEX = "labs.json"
 LIBRARIES = ["matplotlib", "numpy", "pandas", "pillow", "scikit-learn", "scipy"]
+SCALES = {"wide": 1, "upright": 1.5}  # a phone's screen is dense
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def steps(notebook: Path) -> list[tuple[str, str, str | None]]:
-    """Each code cell up to the last lab: its id, its code, and for a lab the prose round it."""
-    cells, found = nbformat.read(notebook, as_version=4).cells, []
+    """Each code cell up to the last picture: its id, its code, and a lab's surrounding prose."""
+    cells, found, last = nbformat.read(notebook, as_version=4).cells, [], 0
     for place, cell in enumerate(cells):
         if cell.cell_type == "code" and cell.id != package_check.ID:
             is_lab = "lab" in cell.metadata.get("tags", [])
             found.append((cell.id, cell.source, _prose_round(cells, place) if is_lab else None))
-    while found and found[-1][2] is None:
-        found.pop()
-    return found
+            if is_lab or any(map(is_picture, cell.outputs)):
+                last = len(found)
+    return found[:last]
+
+
+def is_picture(output: NotebookNode) -> bool:
+    return "image/png" in output.get("data", {})
 
 
 def _prose_round(cells: list[Any], place: int) -> str:
@@ -87,12 +98,20 @@ def _paint_apart(notebook: Path, folder: Path) -> None:
 
 def paint_notebook(notebook: Path, folder: Path) -> None:
     shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
+    matplotlib.rc("savefig", dpi=style.DPI * SCALES["upright"])
+    matplotlib.rc("figure.constrained_layout", h_pad=0.1, w_pad=0.12)  # for the still figures
     labs = {}
     for cell_id, code, prose in steps(notebook):
         old = [x for x in shell.user_ns.values() if isinstance(x, Lab)]
         try:
-            shell.run_cell(code).raise_error()
-            if prose is not None:
+            style.upright = True
+            with capture_output() as shown:
+                shell.run_cell(code).raise_error()
+            if prose is None:
+                pngs = [x.data["image/png"] for x in shown.outputs if "image/png" in x.data]
+                for place, png in enumerate(pngs):
+                    write_whole(folder / cell_id / f"still-{place}.png", base64.b64decode(png))
+            else:
                 (lab,) = {x for x in shell.user_ns.values() if isinstance(x, Lab) and x not in old}
                 labs[cell_id] = paint_lab(lab, prose, folder / cell_id)
         except Exception as error:
@@ -102,25 +121,30 @@ def paint_notebook(notebook: Path, folder: Path) -> None:
 
 
 def paint_lab(lab: Lab, prose: str, folder: Path) -> dict[str, Any]:
-    """Save a picture for each setting of the thinned lab, and return its description."""
-    whole = lab.describe()
+    """Save the pictures for each setting of the thinned lab, and return its description."""
+    whole, sizes = lab.describe(), {}
     kept = book_thinning.thin(whole, prose)
     folder.mkdir(parents=True, exist_ok=True)
-    for setting in itertools.product(*(range(len(stops)) for stops in kept)):
-        picture = lab.paint([stops[i] for stops, i in zip(kept, setting, strict=True)])
-        picture.save(folder / file_name(setting), lossless=True, method=1, quality=0)
+    for shape, scale in SCALES.items():
+        style.upright = shape == "upright"
+        sizes[shape] = {side: lab.describe()[side] for side in ("width", "height")}
+        for setting in itertools.product(*(range(len(stops)) for stops in kept)):
+            picture = lab.paint([stops[i] for stops, i in zip(kept, setting, strict=True)], scale)
+            file = folder / file_name(shape, setting)
+            plots.few_colors(picture).save(file, lossless=True, method=1, quality=0)
+    style.upright = False
 
     controls = [
         control | {"stops": [control["stops"][i] for i in stops]}
         for control, stops in zip(whole["controls"], kept, strict=True)
     ]
     start = [stops.index(i) for stops, i in zip(kept, whole["start"], strict=True)]
-    return whole | {"controls": controls, "start": start}
+    return {"alt": whole["alt"], "controls": controls, "start": start, "sizes": sizes}
 
 
-def file_name(setting: Any) -> str:
+def file_name(shape: str, setting: Any) -> str:
     """book.js names the pictures in the same way."""
-    return "-".join(["at", *map(str, setting)]) + ".webp"
+    return "-".join([shape, *map(str, setting)]) + ".webp"
 
 
 if __name__ == "__main__":

@@ -37,4 +37,5 @@ def setup(app: Sphinx) -> None:
     app.connect("builder-inited", copy_scripts)
     app.add_css_file("lab.css")
     app.add_js_file("lab.js", defer="defer")
+    app.add_js_file("fitting.js", defer="defer")
     app.add_js_file("book.js", defer="defer")

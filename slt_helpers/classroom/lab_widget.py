@@ -101,7 +101,8 @@ class LabWidget(anywidget.AnyWidget):
             return
         try:
             picture = self._source.paint(request["setting"], request["scale"])
-            picture.save(webp, format="webp", lossless=True, method=0, quality=0)  # the quickest
+            effort = 1 if request["ahead"] else 0  # 0 is the quickest, and 1 is under half the size
+            picture.save(webp, format="webp", lossless=True, method=effort, quality=0)
         except Exception as error:  # Jupyter would hide it, and the picture would just freeze
             cause = "".join(traceback.format_exception_only(error)).strip()
             self.send(reply | {"failure": f"The lab failed at this setting. {cause}"})

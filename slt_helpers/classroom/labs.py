@@ -43,7 +43,8 @@ class Lab:
             }
             for name, control in self.controls.items()
         ]
-        width, height = (int(inches * style.DPI) for inches in (style.WIDTH, self.painter.height))
+        inches = style.inches(self.painter.panels, self.painter.height)
+        width, height = (int(side * style.DPI) for side in inches)
         return dict(alt=self.alt, width=width, height=height, controls=controls, start=self.start)
 
     def values(self, setting: Sequence[int]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from slt_helpers.classroom.stamps import Stamps
 
 # Fixed margins, in inches, keep the panels still while a slider moves.
 LEFT, RIGHT, TOP, BOTTOM, BETWEEN = 1.0, 0.3, 0.4, 0.68, 1.1
+TITLE_LINE = 0.25
 
 Drawing = Callable[[Any], object]
 
@@ -40,11 +41,12 @@ class Painter:
         draw(axes[0] if self.panels == 1 else axes)
         legend_height = style.finish(figure)
         engine, margins = figure.get_layout_engine(), figure.subplotpars
+        width, height = figure.get_size_inches()
         if engine is None or engine.adjust_compatible:
             if legend_height:
-                figure.subplots_adjust(bottom=margins.bottom + legend_height / self.height)
+                figure.subplots_adjust(bottom=margins.bottom + legend_height / height)
             if figure.axes != axes:  # a colour bar, say, has labels on the right
-                figure.subplots_adjust(right=min(margins.right, 1 - LEFT / style.WIDTH))
+                figure.subplots_adjust(right=min(margins.right, 1 - LEFT / width))
         return figure, axes
 
     def paint(self, draw: Drawing, scale: float = 1) -> Image.Image:
@@ -56,13 +58,16 @@ class Painter:
             return Image.frombuffer("RGBA", size, self._canvas.buffer_rgba()).convert("RGB")
 
     def _new_figure(self, scale: float) -> tuple[Figure, list[Axes]]:
-        panel_width = (style.WIDTH - LEFT - RIGHT - BETWEEN * (self.panels - 1)) / self.panels
         figure, axes = style.new_figure(self.panels, self.height, dpi=style.DPI * scale)
+        width, height = figure.get_size_inches()
+        top, gaps = TOP + TITLE_LINE * style.upright, self.panels - 1
         figure.subplots_adjust(
-            left=LEFT / style.WIDTH,
-            right=1 - RIGHT / style.WIDTH,
-            top=1 - TOP / self.height,
-            bottom=BOTTOM / self.height,
-            wspace=BETWEEN / panel_width,
+            left=LEFT / width, right=1 - RIGHT / width, top=1 - top / height, bottom=BOTTOM / height
         )
+        if style.upright:
+            gap = BOTTOM + top
+            figure.subplots_adjust(hspace=gap * self.panels / (height - top - BOTTOM - gap * gaps))
+        else:
+            panel_width = (width - LEFT - RIGHT - BETWEEN * gaps) / self.panels
+            figure.subplots_adjust(wspace=BETWEEN / panel_width)
         return figure, axes

@@ -48,8 +48,12 @@ def show_picture(png: bytes, alt: str) -> None:
 def small_png(picture: Image.Image) -> bytes:
     """The picture as a PNG of 256 colours."""
     png = io.BytesIO()
-    picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(png, format="png")
+    few_colors(picture).save(png, format="png")
     return png.getvalue()
+
+
+def few_colors(picture: Image.Image) -> Image.Image:
+    return picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
 
 
 def plot_mean(ax: Axes, x: ArrayLike, measured: ArrayLike, label: str = "", **line: Any) -> None:

@@ -15,6 +15,8 @@ from slt_helpers.classroom import colors, fonts
 WIDTH, HEIGHT = 10.0, 4.4  # inches
 DPI = 100
 
+upright = False  # the book sets this to draw for a phone: narrow, with one panel above another
+
 # Matplotlib can draw only one thing at a time, and JupyterLab runs labs beside the cells.
 DRAWING = threading.RLock()
 
@@ -41,17 +43,28 @@ STYLE: dict[Any, Any] = {
 matplotlib.rcParams.update(STYLE)
 
 
+def inches(panels: int, height: float) -> tuple[float, float]:
+    """A figure's width and height. An upright one has room for longer titles and legends."""
+    if not upright:
+        return WIDTH, height
+    return (6.4, height + 0.8) if panels == 1 else (5.6, round(0.8 * height * panels + 0.8, 1))
+
+
 def new_figure(panels: int, height: float, **options: Any) -> tuple[Figure, list[Axes]]:
     """A row of panels that pyplot knows nothing about, so that it never needs closing."""
-    figure = Figure(figsize=(WIDTH, height), **options)
+    figure = Figure(figsize=inches(panels, height), **options)
     FigureCanvasAgg(figure)
-    return figure, list(figure.subplots(1, panels, squeeze=False)[0])
+    rows, columns = (panels, 1) if upright else (1, panels)
+    return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
 
 
 def finish(figure: Figure) -> float:
     """Settle a drawing's colours and fonts, and add its legend. Returns the legend's height."""
     colors.settle(figure.axes)
     fonts.cover(figure)
+    if upright:
+        for ax in figure.axes:
+            ax.title.set_wrap(True)
     return add_legend(figure, legend_entries(figure.axes))
 
 

@@ -87,11 +87,13 @@ def measure(page, lab):
     handle = lab.locator("input[type=range], .noUi-handle").first
     now, end = handle.evaluate("x => [+(x.value ?? x.ariaValueNow), +(x.max ?? x.ariaValueMax)]")
     lab.evaluate("lab => lab.scrollIntoView({block: 'center'})")
+    handle.focus()
     lab.evaluate(WATCH)
     page.wait_for_timeout(GLANCE)
-    box, visited = track.bounding_box(), [now]
+    visited = [now]
 
     def point(share):
+        box = track.bounding_box()  # it moves as JupyterLab lays out the cells above
         return box["x"] + 8 + share * (box["width"] - 16), box["y"] + box["height"] / 2
 
     def jump(pause):
@@ -101,7 +103,8 @@ def measure(page, lab):
             return []
         visited.append(stop)
         page.wait_for_timeout(pause)
-        return timed(page, lambda: page.mouse.click(*point(stop / end)), 0)
+        target = point(stop / end)
+        return timed(page, lambda: page.mouse.click(*target), 0)
 
     sudden = jump(0)
 
@@ -117,13 +120,14 @@ def measure(page, lab):
 
     # From the last stop visited to the far end, in one second.
     start = visited[-1] / end
-    page.mouse.move(*point(start))
     page.wait_for_timeout(LOOK)
+    (left, y), (right, _) = point(0), point(1)
+    page.mouse.move(*point(start))
     page.evaluate("log.pictures.length = 0")
     page.mouse.down()
     began = time.monotonic()
     while (share := time.monotonic() - began) < 1:
-        page.mouse.move(*point(start + share * ((start < 0.5) - start)))
+        page.mouse.move(left + (right - left) * (start + share * ((start < 0.5) - start)), y)
     page.mouse.up()
     shown = page.evaluate("log.pictures.length")
     page.wait_for_timeout(LOOK)

@@ -14,6 +14,7 @@ from book_thinning import numbers_in, thin
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from PIL import Image
 
+from slt_helpers.classroom import plots, style
 from slt_helpers.course_files import COURSE
 
 LAB = """
@@ -57,22 +58,26 @@ def test_thinning_keeps_what_matters_within_its_budget(seed):
     assert min(math.prod(sizes), 80) <= math.prod(map(len, kept)) <= 120
 
 
-def test_a_thinned_picture_is_the_one_that_its_readout_names(tmp_path):
+def test_a_thinned_picture_is_the_one_that_its_readout_names(tmp_path, monkeypatch):
     prose, names = "Move the slope to 123.", {}
     exec(LAB, names)
     lab = book_painting.paint_lab(names["line"], prose, tmp_path)
     stops = lab["controls"][0]["stops"]
 
     assert len(stops) < 201 and stops[lab["start"][0]] == "77"
-    saved = Image.open(tmp_path / book_painting.file_name([stops.index("123"), 1]))
-    assert np.array_equal(saved, names["line"].paint([123, 1]))
+    for shape, scale in book_painting.SCALES.items():
+        monkeypatch.setattr(style, "upright", shape == "upright")
+        saved = Image.open(tmp_path / book_painting.file_name(shape, [stops.index("123"), 1]))
+        painted = plots.few_colors(names["line"].paint([123, 1], scale))
+        assert np.array_equal(saved, painted.convert("RGB"))
+        assert saved.size == pytest.approx([scale * x for x in lab["sizes"][shape].values()], abs=1)
 
 
 def test_pictures_are_painted_again_only_when_they_could_differ(tmp_path):
     notebook, gallery = write(tmp_path / "a.ipynb", SMALL_LAB), tmp_path / "gallery"
     first = book_painting.paint_all([notebook], gallery)[notebook]
     painted = (first / "labs.json").stat().st_mtime_ns
-    assert len(list(first.glob("line/*.webp"))) == 6
+    assert len(list(first.glob("line/*.webp"))) == 2 * 6
 
     assert book_painting.paint_all([notebook], gallery)[notebook] == first
     assert (first / "labs.json").stat().st_mtime_ns == painted

@@ -6,6 +6,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from bs4 import BeautifulSoup
 from jupyterlab_driver import chromium_page, nudge, settled
 from playwright.sync_api import expect
 
@@ -21,6 +22,14 @@ CUT_OFF = """() => {
         .filter((x) => x.getBoundingClientRect().right > edge + 1 && !scrolls(x))
         .map((x) => x.closest(".math, p, div").textContent.slice(0, 80));
 }"""
+
+SCROLLING = """all => all.filter((x) => x.scrollWidth > x.clientWidth + 2)
+    .map((x) => x.textContent.slice(0, 80))"""
+
+# The symbols of each display, in reading order, as they stand and as MathJax would set them anew.
+SYMBOLS = """() => [...MathJax.startup.document.math].filter((x) => x.display).map((item) =>
+    [item.typesetRoot, MathJax.tex2chtml(item.math)].map((root) =>
+        [...root.querySelectorAll("mjx-c")].map((symbol) => symbol.className).join()))"""
 
 
 class Quiet(SimpleHTTPRequestHandler):
@@ -77,9 +86,23 @@ def test_every_notebook_is_typeset_fits_and_has_working_labs(page, site, book):
         assert page.locator(".math").count() == page.locator(".math > mjx-container").count() > 0
         assert not page.locator("mjx-merror, mjx-mtext[style*='red']").all_text_contents(), file
         assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+        page.locator("details").evaluate_all("all => all.forEach((x) => (x.open = true))")
+        page.evaluate("fitFormulas()")
         assert not page.evaluate(CUT_OFF), file
+        if is_phone(page):
+            wrapped = page.locator("div.math mjx-container, .cell_input pre, .slt-help pre")
+            assert not wrapped.evaluate_all(SCROLLING), file
         assert page.locator(".slt-lab").count() == page.locator("[data-lab]").count()
         nudge(page.locator(".slt-lab").last)
+
+
+def test_breaking_formulas_and_wrapping_code_loses_nothing(page, site, book):
+    name = "notebooks/07_rademacher_and_margins.html"
+    visit(page, site + name)
+    assert (page.locator(".slt-broken").count() > 5) == is_phone(page)
+    assert all(shown == whole != "" for shown, whole in page.evaluate(SYMBOLS))
+    built = BeautifulSoup((book / name).read_text(encoding="utf-8"), "html.parser")
+    assert page.locator("pre").all_text_contents() == [x.text for x in built.select("pre")]
 
 
 def test_a_claim_and_its_verdict_are_in_view_together(page, site):
@@ -106,9 +129,13 @@ def test_a_chapter_can_be_worked_through(page, site):
     slider.press("ArrowRight")  # which the theme must not take to mean "next page"
     assert settled(lab)[0] == 1 and page.url.endswith(CHAPTER)
     if is_phone(page):
-        assert picture.bounding_box()["width"] == 390
-        picture.tap()
-        assert picture.bounding_box()["width"] > 700
+        assert picture.bounding_box()["width"] == 390 and "upright-1" in picture.get_attribute(
+            "src"
+        )
+        page.set_viewport_size({"width": 800, "height": 390})  # the phone is turned
+        expect(picture).to_have_attribute("src", re.compile("wide-1"))
+        page.set_viewport_size({"width": 390, "height": 800})
+        expect(picture).to_have_attribute("src", re.compile("upright-1"))
 
     solution = page.locator(".slt-help", has_text="Solution").first
     expect(solution.locator("pre")).to_be_hidden()
@@ -149,6 +176,27 @@ def test_search_results_have_no_latex(page, site):
     results = page.locator("ul.search").inner_text()
     assert "UCB bandits" in results and page.locator("ul.search .context").count()
     assert not re.search(r"\\[a-zA-Z(\[]", results)
+    assert page.locator("ul.search mjx-container").count()
+
+
+@pytest.mark.parametrize(
+    "words, chapter, found",
+    [
+        ("VC dimension", "07", "VC dimension"),
+        ("empirical risk minimization", "07", "empirical risk minimisation"),
+        ("theorem 2.2", "02", "Theorem 2.2 (Auer"),
+        ("shattered", "07", "shatter"),
+    ],
+)
+def test_the_first_result_of_a_search_leads_to_the_paragraph(page, site, words, chapter, found):
+    visit(page, f"{site}search.html?q={words}")
+    first = page.locator("ul.search li").first
+    expect(first.locator(".context")).to_contain_text(found)
+    first.locator("a").click()
+    page.wait_for_url(f"**/{chapter}_*")
+    page.wait_for_selector("body[data-settled]")
+    expect(page.locator("p:target")).to_contain_text(found)
+    expect(page.locator("p:target")).to_be_in_viewport()
 
 
 def test_the_book_works_from_disk(page, book):

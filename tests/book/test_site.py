@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 import nbformat
 import pytest
-from book_painting import file_name
+from book_painting import SCALES, file_name
 from bs4 import BeautifulSoup
 
 from slt_helpers.course_files import COURSE, companions, notebooks
@@ -36,7 +36,10 @@ def test_a_notebook_has_its_labs_its_help_and_its_folds(book, name):
     for place in page.select("[data-lab]"):
         folder = (file.parent / place.img["src"]).parent
         stops = [range(len(x["stops"])) for x in json.loads(place["data-lab"])["controls"]]
-        assert {x.name for x in folder.iterdir()} == set(map(file_name, itertools.product(*stops)))
+        names = {file_name(shape, x) for shape in SCALES for x in itertools.product(*stops)}
+        assert {x.name for x in folder.iterdir()} == names
+    assert len(page.select("picture > source + img")) == len(page.select("img"))
+    assert all((file.parent / x["srcset"]).is_file() for x in page.select("source"))
 
     folds = [summary.text for summary in page.select(".slt-help:not([open]) > summary")]
     assert folds.count("Hint 1") == folds.count("Solution") == tags.count("exercise")

@@ -8,7 +8,7 @@ from matplotlib.colors import to_hex
 from matplotlib.transforms import ScaledTranslation
 
 from slt_helpers import palette
-from slt_helpers.classroom import figure, fonts, literal, plot_mean
+from slt_helpers.classroom import figure, fonts, literal, plot_mean, style
 from slt_helpers.classroom.painter import Painter
 
 # Each is done to the same line, in the same limits, which is when a short cut is most tempting.
@@ -125,6 +125,17 @@ def test_margins_are_fixed_in_inches_unless_the_drawing_sets_its_own():
     assert (right.bbox.x0 - left.bbox.x1, right.bbox.x1) == pytest.approx((110, 970))
     _, (ax,) = Painter(1, 3).compose(drawing(CHANGES["margins"]))
     assert ax.get_position().x0 == pytest.approx(0.2)
+
+
+def test_upright_panels_stand_one_above_another_with_room_for_their_text(monkeypatch):
+    monkeypatch.setattr(style, "upright", True)
+    title = "a title that is far too long to go on one line of a narrow picture"
+    page, (top, bottom) = Painter(2, 4.4).compose(
+        lambda axes: [ax.set(title=title, xlabel="x") and ax.plot([0, 1], label="a") for ax in axes]
+    )
+    assert top.bbox.x0 == bottom.bbox.x0
+    assert bottom.title.get_window_extent().y1 < top.xaxis.get_tightbbox().y0
+    assert page.bbox.contains(*top.title.get_window_extent().max)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -1,32 +1,24 @@
 // What the book's pages do in the browser. `mountLab` is `mount` from the package's lab.js.
-/* global mountLab, Scorer, Search */
+/* global mountLab, fitFormulas */
 
-/** Where a picture is squeezed, as on a phone, a button or a tap lets it scroll at a legible size. */
-function offerToEnlarge(picture) {
-  const pane = Object.assign(document.createElement("div"), { className: "slt-pane" });
-  const button = Object.assign(document.createElement("button"), { className: "slt-enlarge" });
-  const show = (large) => {
-    pane.classList.toggle("slt-large", large);
-    button.textContent = large ? "Fit the picture" : "Enlarge the picture";
-  };
-  button.onclick = () => show(!pane.classList.contains("slt-large"));
-  pane.onclick = ({ clientX }) => {
-    const { left, width } = picture.getBoundingClientRect();
-    button.click();
-    pane.scrollLeft = ((clientX - left) / width) * pane.scrollWidth - pane.clientWidth / 2;
-  };
-  show(false);
-  picture.replaceWith(pane, button);
-  pane.append(picture);
-}
-
+// A lab has wide pictures and upright ones. It keeps its setting when a phone is turned.
 for (const place of document.querySelectorAll("[data-lab]")) {
-  const still = place.querySelector("img");
-  const source = (setting) => new URL(`${["at", ...setting].join("-")}.webp`, still.src).href;
-  still.remove();
-  mountLab(place, JSON.parse(place.dataset.lab), source, { still: still.src, thrifty: true });
+  const { sizes, ...lab } = JSON.parse(place.dataset.lab);
+  const folder = place.querySelector("img").src;
+  const phone = matchMedia(place.querySelector("source").media);
+  let mounted;
+  const show = () => {
+    const shape = phone.matches ? "upright" : "wide";
+    const source = (setting) => new URL(`${[shape, ...setting].join("-")}.webp`, folder).href;
+    const moved = (setting) => (lab.start = setting);
+    mounted?.close();
+    place.replaceChildren();
+    const options = { still: source(lab.start), thrifty: true, moved };
+    mounted = mountLab(place, { ...lab, ...sizes[shape] }, source, options);
+  };
+  phone.addEventListener("change", show);
+  show();
 }
-document.querySelectorAll(".slt-frame, .cell_output > img").forEach(offerToEnlarge);
 
 // On a phone a table of verdicts becomes a card for each claim, so each cell needs its heading.
 for (const table of document.querySelectorAll(".cell_output table")) {
@@ -38,18 +30,6 @@ for (const table of document.querySelectorAll(".cell_output table")) {
     if (cell.dataset.heading === "verdict") cell.dataset.verdict = cell.textContent;
   }
 }
-
-/** Shrink each formula that is too wide, as far as it stays legible. Beyond that it scrolls. */
-function fitFormulas() {
-  const formulas = [...document.querySelectorAll("div.math mjx-container")];
-  for (const formula of formulas) formula.parentElement.style.removeProperty("--fit");
-  const shares = formulas.map(({ clientWidth, scrollWidth }) => clientWidth / scrollWidth);
-  formulas.forEach((formula, i) => {
-    const fit = Math.max(0.7, shares[i] - 0.01);
-    if (shares[i] < 1) formula.parentElement.style.setProperty("--fit", fit);
-  });
-}
-addEventListener("toggle", fitFormulas, true); // a fold's formulas have no width until it opens
 
 // On a phone the menu of sections would stay open over the section that was chosen.
 addEventListener("click", ({ target }) => target.closest("a")?.closest("dialog")?.close(), true);
@@ -68,22 +48,8 @@ addEventListener("load", async () => {
     if (width !== window.innerWidth) fitFormulas();
     width = window.innerWidth;
   });
-  if (!readerHasMoved) document.querySelector(":target")?.scrollIntoView({ behavior: "instant" });
+  const target = readerHasMoved ? null : document.querySelector(":target");
+  target?.closest("details")?.setAttribute("open", "");
+  target?.scrollIntoView({ behavior: "instant" });
   document.body.dataset.settled = "";
 });
-
-if (typeof Search !== "undefined") {
-  Scorer.objPrio = { 0: -10, 1: -10, 2: -10 }; // the chapters come before the package's names
-
-  // A result quotes its page as text, where only the simplest formulas can be read.
-  const htmlToText = Search.htmlToText;
-  Search.htmlToText = (html, anchor) => {
-    const page = new DOMParser().parseFromString(html, "text/html");
-    for (const formula of page.querySelectorAll(".math")) {
-      const tex = formula.textContent.trim().slice(2, -2);
-      formula.textContent = /[\\{^_]/.test(tex) ? "[formula]" : tex;
-    }
-    page.querySelectorAll("details.hide, .onlyprint").forEach((unseen) => unseen.remove());
-    return htmlToText(page.documentElement.outerHTML, anchor);
-  };
-}
