@@ -10,7 +10,7 @@ from typing import Any
 
 import book_painting
 import nbformat
-from book_painting import file_name, is_picture
+from book_painting import file_name, is_picture, still_name
 from docutils import nodes
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_output
@@ -72,12 +72,15 @@ def rewrite(app: Sphinx, name: str, source: list[str]) -> None:
 
 
 def stills_of(cell: NotebookNode, folder: Path, address: str) -> Iterator[tuple[str, str]]:
-    """For each picture that a cell stores: its alternative text, and HTML for its upright twin."""
-    for place, output in enumerate(filter(is_picture, cell.get("outputs", []))):
-        twin = folder / f"still-{place}.png"
-        with Image.open(twin) as picture:
-            source = upright_source(f"{address}/{twin.name}", *picture.size)
-        yield output.metadata["image/png"]["alt"], source
+    """For each picture that a cell stores: its alternative text, and HTML for any upright twin."""
+    outputs = cell.get("outputs", [])
+    printed = "".join(output.text for output in outputs if output.get("name") == "stdout")
+    for place, output in enumerate(filter(is_picture, outputs)):
+        twin, source = folder / still_name(place, printed), ""
+        if twin.exists():
+            with Image.open(twin) as picture:
+                source = upright_source(f"{address}/{twin.name}", *picture.size)
+        yield output.metadata.get("image/png", {}).get("alt", ""), source
 
 
 def upright_source(address: str, width: int, height: int) -> str:

@@ -24,7 +24,7 @@ import book_thinning
 import matplotlib
 import nbformat
 from IPython.core.interactiveshell import InteractiveShell
-from IPython.utils.capture import capture_output
+from IPython.utils.capture import CapturedIO, capture_output
 from nbformat import NotebookNode
 from traitlets.config import Config
 
@@ -98,26 +98,38 @@ def _paint_apart(notebook: Path, folder: Path) -> None:
 
 def paint_notebook(notebook: Path, folder: Path) -> None:
     shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
+    shell.ast_node_interactivity = "none"  # or a cell's last value would count as printed
     matplotlib.rc("savefig", dpi=style.DPI * SCALES["upright"])
     matplotlib.rc("figure.constrained_layout", h_pad=0.1, w_pad=0.12)  # for the still figures
-    labs = {}
-    for cell_id, code, prose in steps(notebook):
+    labs, cells = {}, steps(notebook)
+    for cell_id, code, prose in cells:
         old = [x for x in shell.user_ns.values() if isinstance(x, Lab)]
         try:
             style.upright = True
             with capture_output() as shown:
                 shell.run_cell(code).raise_error()
             if prose is None:
-                pngs = [x.data["image/png"] for x in shown.outputs if "image/png" in x.data]
-                for place, png in enumerate(pngs):
-                    write_whole(folder / cell_id / f"still-{place}.png", base64.b64decode(png))
+                save_stills(shown, folder / cell_id)
             else:
                 (lab,) = {x for x in shell.user_ns.values() if isinstance(x, Lab) and x not in old}
                 labs[cell_id] = paint_lab(lab, prose, folder / cell_id)
         except Exception as error:
+            if len(labs) == sum(prose is not None for *_, prose in cells):
+                break  # it reads a private file, say. The remaining figures stay as stored.
             error.add_note(f"This was in the cell with the id {cell_id}.")
             raise
     write_whole(folder / INDEX, json.dumps(labs).encode())
+
+
+def save_stills(shown: CapturedIO, folder: Path) -> None:
+    pngs = [output.data["image/png"] for output in shown.outputs if "image/png" in output.data]
+    for place, png in enumerate(pngs):
+        write_whole(folder / still_name(place, shown.stdout), base64.b64decode(png))
+
+
+def still_name(place: int, printed: str) -> str:
+    """Named by what its cell printed, so that it never stands for a figure of other data."""
+    return f"still-{place}-{hashlib.sha256(printed.encode()).hexdigest()[:8]}.png"
 
 
 def paint_lab(lab: Lab, prose: str, folder: Path) -> dict[str, Any]:

@@ -15,6 +15,7 @@ import anywidget
 import traitlets
 from IPython import get_ipython
 from IPython.display import display
+from PIL.WebPImagePlugin import WebPImageFile  # or the first request would load every format
 
 from slt_helpers.classroom import plots, style
 
@@ -101,8 +102,7 @@ class LabWidget(anywidget.AnyWidget):
             return
         try:
             picture = self._source.paint(request["setting"], request["scale"])
-            effort = 1 if request["ahead"] else 0  # 0 is the quickest, and 1 is under half the size
-            picture.save(webp, format="webp", lossless=True, method=effort, quality=0)
+            picture.save(webp, WebPImageFile.format, lossless=True, method=0, quality=0)  # quickest
         except Exception as error:  # Jupyter would hide it, and the picture would just freeze
             cause = "".join(traceback.format_exception_only(error)).strip()
             self.send(reply | {"failure": f"The lab failed at this setting. {cause}"})

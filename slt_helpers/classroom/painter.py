@@ -29,8 +29,9 @@ class Painter:
 
     def prepare(self, scale: float) -> None:
         """Make the next picture's empty figure now, while nobody is waiting for it."""
-        self._blank = {scale: self._new_figure(scale)}
-        self._canvas.figure = self._blank[scale][0]  # which lets go of the last one
+        with style.DRAWING:
+            self._blank = {scale: self._new_figure(scale)}
+            self._canvas.figure = self._blank[scale][0]  # which lets go of the last one
 
     def compose(self, draw: Drawing, scale: float = 1) -> tuple[Figure, list[Axes]]:
         """The finished figure and its panels, not yet turned into pixels."""

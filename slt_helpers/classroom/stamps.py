@@ -35,12 +35,14 @@ class Stamps:
 
     def __init__(self) -> None:
         self._known: dict[object, Stamp | None] = {}  # None for a state that was seen only once
+        self._is_first_picture = True
 
     def assist(self, figure: Figure, panels: list[Axes]) -> None:
         """Make the parts of a finished figure use these stamps when they are drawn."""
         movable = figure.get_layout_engine() or any(ax.get_axes_locator() for ax in panels)
         if movable or figure.axes != panels:
             return
+        self._is_first_picture = not self._known
         for ax in panels:
             ax.apply_aspect()
         for name in SIDES:  # all panels together, since their labels may be aligned
@@ -58,7 +60,8 @@ class Stamps:
     def _draw(self, part: Artist, key: object, renderer: Any) -> None:
         draw, is_new = partial(type(part).draw, part, renderer), key not in self._known
         stamp = self._known[key] = self._known.pop(key, None)  # the newest goes last
-        if is_new or not part.get_visible():
+        # A stamp costs a second drawing, so it waits until the state returns. The first one will.
+        if is_new and not self._is_first_picture:
             draw()
             return
         pixels = np.asarray(renderer.buffer_rgba()).view(np.uint32).reshape(-1)

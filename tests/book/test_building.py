@@ -5,13 +5,14 @@ import math
 import subprocess
 import sys
 
+import book_pages
 import book_painting
 import book_reference
 import nbformat
 import numpy as np
 import pytest
 from book_thinning import numbers_in, thin
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from PIL import Image
 
 from slt_helpers.classroom import plots, style
@@ -93,6 +94,20 @@ def test_a_lab_that_fails_stops_the_build_and_is_named(tmp_path):
     with pytest.raises(RuntimeError, match=r"(?s)a\.ipynb.*too steep.*the id line"):
         book_painting.paint_all([notebook], tmp_path / "gallery")
     assert not list(tmp_path.rglob("labs.json"))
+
+
+def test_a_figure_has_an_upright_twin_only_if_the_build_drew_the_same_data(tmp_path):
+    draw = (
+        "from slt_helpers.classroom import figure\nwith figure('a') as ax:\n    ax.plot([0, 1])\n7"
+    )
+    stored = [new_output("stream", text="5 rows\n"), new_output("display_data", {"image/png": ""})]
+    firsts = {"same": "print('5 rows')", "other": "print('9 rows')", "private": "open('mine.csv')"}
+    cells = [new_code_cell(f"{x}\n{draw}", id=name, outputs=stored) for name, x in firsts.items()]
+    nbformat.write(new_notebook(cells=cells), tmp_path / "a.ipynb")
+    (folder,) = book_painting.paint_all([tmp_path / "a.ipynb"], tmp_path / "gallery").values()
+
+    sources = [next(book_pages.stills_of(cell, folder / cell.id, "x"))[1] for cell in cells]
+    assert 'width="960"' in sources[0] and sources[1:] == ["", ""]
 
 
 def test_a_docstring_is_shown_as_it_was_written():

@@ -103,6 +103,8 @@ def test_breaking_formulas_and_wrapping_code_loses_nothing(page, site, book):
     assert all(shown == whole != "" for shown, whole in page.evaluate(SYMBOLS))
     built = BeautifulSoup((book / name).read_text(encoding="utf-8"), "html.parser")
     assert page.locator("pre").all_text_contents() == [x.text for x in built.select("pre")]
+    heights = page.locator(".slt-line").evaluate_all("all => all.map((x) => x.offsetHeight)")
+    assert (max(heights) > 25) == is_phone(page)  # on a laptop a line of code stays a line
 
 
 def test_a_claim_and_its_verdict_are_in_view_together(page, site):

@@ -9,7 +9,8 @@ function span(className, ...children) {
 
 // Each line of code is a block, so that on a phone it can wrap, deeper than its own indentation.
 for (const code of document.querySelectorAll(".highlight > pre")) {
-  if (code.closest(".cell_output")) continue; // printed columns must stay in line
+  const hasColumns = code.closest(".cell_output") && / {2}|\t/.test(code.textContent);
+  if (hasColumns) continue;
   const lines = [span("slt-line")];
   for (const token of [...code.childNodes]) {
     for (const textContent of token.textContent.split(/(?<=\n)/)) {
