@@ -201,6 +201,19 @@ def test_the_first_result_of_a_search_leads_to_the_paragraph(page, site, words, 
     expect(page.locator("p:target")).to_be_in_viewport()
 
 
+def test_searching_as_one_types_spoils_no_formula_and_leads_to_the_paragraph(page, site):
+    visit(page, site + "docs/book/reference/tables.html")
+    page.keyboard.press("Control+k")
+    page.keyboard.type("sum")  # which is also a word of LaTeX
+    expect(page.locator(".search-summary")).to_contain_text("Search finished")
+    result = page.locator("ul.search a[href*='notebooks/07'][href*='#p']").first
+    expect(result).to_be_attached()
+    expect(page.locator("ul.search")).not_to_contain_text("\\(")
+    result.click()
+    page.wait_for_url("**/07_*")
+    expect(page.locator("p:target")).to_contain_text("sum")
+
+
 def test_the_book_works_from_disk(page, book):
     visit(page, (book / CHAPTER).as_uri())
     assert page.locator("mjx-container").count()

@@ -1,4 +1,4 @@
-// The search page. Sphinx finds the pages, and we find the paragraph. See book_search.py.
+// Searching. Sphinx finds the pages, and we find the paragraph. See book_search.py.
 /* global Scorer, Search, MathJax */
 
 Scorer.objPrio = { 0: -10, 1: -10, 2: -10 }; // the chapters come before the package's names
@@ -15,11 +15,15 @@ Search.makeSearchSummary = (html, stems, anchor) => {
   const count = (x) => [...stems].filter((stem) => x.textContent.toLowerCase().includes(stem)).length;
   const paragraphs = place.matches("p") ? [place] : [...place.querySelectorAll("p")];
   const [best] = paragraphs.sort((a, b) => count(b) - count(a));
+  const address = best && count(best) ? best.closest("[id]").id : "";
 
   const summary = Object.assign(document.createElement("p"), { className: "context" });
-  summary.textContent = best?.textContent ?? ""; // its formulas are still in their delimiters
+  summary.append(...(best?.childNodes ?? []));
+  summary.querySelectorAll("a").forEach((link) => link.replaceWith(...link.childNodes));
+  summary.querySelectorAll("img, source").forEach((picture) => picture.remove());
+  // The search marks its words, and MathJax could not read a formula with a mark in its \sum.
+  summary.querySelectorAll(".math").forEach((formula) => formula.classList.add("nohighlight"));
   queueMicrotask(async () => {
-    const address = best && count(best) ? best.closest("[id]").id : "";
     if (!anchor) summary.parentElement.querySelector("a").hash = address;
     await MathJax.startup.promise;
     MathJax.typeset([summary]);
