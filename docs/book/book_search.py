@@ -37,7 +37,12 @@ class MarkPlaces(SphinxTransform):
         self.document.append(addnodes.index(entries=entries))
 
 
+def equip_search_page(app: Sphinx, page: str, _template: str, context: Any, _tree: Any) -> None:
+    if page == "search":
+        context["has_maths_elements"] = True  # its results quote formulas
+        app.add_js_file("search.js", defer="defer")
+
+
 def setup(app: Sphinx) -> None:
     app.add_transform(MarkPlaces)
-    app.add_js_file("search.js", defer="defer")
-    app.set_html_assets_policy("always")  # any page can search, and results quote formulas
+    app.connect("html-page-context", equip_search_page, priority=400)  # before MathJax's

@@ -201,10 +201,11 @@ def test_the_first_result_of_a_search_leads_to_the_paragraph(page, site, words, 
     expect(page.locator("p:target")).to_be_in_viewport()
 
 
-def test_searching_as_one_types_spoils_no_formula_and_leads_to_the_paragraph(page, site):
+def test_a_search_from_any_page_spoils_no_formula_and_leads_to_the_paragraph(page, site):
     visit(page, site + "docs/book/reference/tables.html")
     page.keyboard.press("Control+k")
-    page.keyboard.type("sum")  # which is also a word of LaTeX
+    page.locator("dialog[open] input[name=q]").fill("sum")  # which is also a word of LaTeX
+    page.keyboard.press("Enter")
     expect(page.locator(".search-summary")).to_contain_text("Search finished")
     result = page.locator("ul.search a[href*='notebooks/07'][href*='#p']").first
     expect(result).to_be_attached()
