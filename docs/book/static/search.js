@@ -12,7 +12,8 @@ Search.query = (words) =>
 Search.makeSearchSummary = (html, stems, anchor) => {
   const page = new DOMParser().parseFromString(html, "text/html");
   const place = page.getElementById(anchor.slice(1)) ?? page.querySelector("article");
-  const count = (x) => [...stems].filter((stem) => x.textContent.toLowerCase().includes(stem)).length;
+  const prose = (x) => x.textContent.toLowerCase().replace(/\\\(.*?\\\)/gs, ""); // without formulas
+  const count = (x) => [...stems].filter((stem) => prose(x).includes(stem)).length;
   const paragraphs = place.matches("p") ? [place] : [...place.querySelectorAll("p")];
   const [best] = paragraphs.sort((a, b) => count(b) - count(a));
   const address = best && count(best) ? best.closest("[id]").id : "";
