@@ -112,7 +112,9 @@ def test_a_lab_fetches_what_is_one_move_away_and_then_leaves_the_kernel_alone(pa
     order = literal_eval(evaluate(page, "[x for _, x, *_ in painted]"))
     distances = [abs(x - 20) for x in order if x != 20]
     assert distances == sorted(distances) and distances[-1] > 6  # the nearest first
-    assert evaluate(page, f"{{x[1:] for x in painted}} <= {one_move}") == "True"
+    near = "{(x, 'flat', False) for x in range(14, 27)}"
+    near += " | {(20, '<i>arch</i>', False), (20, 'flat', True)}"
+    assert evaluate(page, f"{near} <= {{x[1:] for x in painted}} <= {one_move}") == "True"
     assert len(order) <= 45  # the first may be drawn twice
     page.wait_for_timeout(1500)
     assert int(evaluate(page, "len(painted)")) == len(order)
